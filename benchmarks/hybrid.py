@@ -73,6 +73,8 @@ def labels(result):
         for span in prediction.spans
         if span.start < gold.end and gold.start < span.end
     ]
+    if not pairs:
+        return "no predicted span touches a marked idiom"
     truth, chances = np.array(pairs).T
     several = np.mean([len(prediction.spans) > 1 for prediction in result.predictions])
     return (
