@@ -12,6 +12,7 @@ import logging
 import random
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 from statistics import fmean
 from typing import Literal
@@ -25,10 +26,14 @@ from idiomine.cli.console import progress_bars, show_warnings
 from idiomine.cli.train import limit_kernel_cache
 from idiomine.datasets import Dataset
 from idiomine.models.judge import load_judge
+from idiomine.scoring import tally
+from idiomine.scoring.resampling import paired_tests
 from idiomine.taggers.folder import is_trained
+from idiomine.text.hashes import sentence_hash
 
 HERE = Path(__file__).parent
 MEASURES = ("sequence_accuracy", "f1")
+RARE = 20
 Split = Literal["dev", "test"]
 
 app = App(help=__doc__, help_format="plaintext")
@@ -81,6 +86,37 @@ def labels(result):
         f"right label on found spans {np.mean(truth == (chances >= 0.5)):.2%}, "
         f"calibration error {calibration_error(truth, chances):.3f}, rows with several spans {several:.2%}"
     )
+
+
+def row_groups(examples):
+    """Masks of the rows by what training saw of them. MAGPIE marks one idiom in each row."""
+    train = idiomine.load("magpie-random").split("train")
+    sentences = {sentence_hash(row.text) for row in train}
+    uses = Counter(row.spans[0].idiom for row in train)
+    is_new = np.array([sentence_hash(row.text) not in sentences for row in examples])
+    is_rare = np.array([uses[row.spans[0].idiom] < RARE for row in examples])
+    return {
+        "sentence in training": ~is_new,
+        "new sentence": is_new,
+        f"new, idiom in under {RARE} training rows": is_new & is_rare,
+        f"new, idiom in {RARE} or more": is_new & ~is_rare,
+    }
+
+
+def show_leads_by_group(hybrids, bert):
+    theirs, *ours = (tally(each.examples, each.predictions, each.score.task) for each in (bert, *hybrids))
+    print("  sequence accuracy by group of rows")
+    for name, chosen in row_groups(bert.examples).items():
+        if not chosen.any():
+            continue
+        baseline, parts = theirs.where(chosen), [each.where(chosen) for each in ours]
+        mean = fmean(part.values["sequence_accuracy"] for part in parts)
+        tests = [test for part in parts for test in paired_tests(part, baseline, "BERT")]
+        p_value = max(test.p_value for test in tests if test.measure == "sequence_accuracy")
+        print(
+            f"    {name:38}{chosen.sum():6,} rows  BERT {baseline.values['sequence_accuracy']:.2%}  "
+            f"hybrid {mean:.2%}  p at most {p_value:.4f}"
+        )
 
 
 @app.command
@@ -161,6 +197,8 @@ def report(folder: Path, /, *, split: Split = "test", max_rows: int | None = Non
             values = [getattr(ours.score, name) for ours, *_ in results]
             spread = percent(fmean(values), (min(values), max(values)))
             print(f"  {name}, mean and range of {len(values)}: {spread}")
+        for baseline in results[0][1:]:
+            show_leads_by_group([ours for ours, *_ in results], baseline)
 
 
 @app.command
