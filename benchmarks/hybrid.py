@@ -30,6 +30,7 @@ from idiomine.scoring import tally
 from idiomine.scoring.resampling import paired_tests
 from idiomine.taggers.folder import is_trained
 from idiomine.text.hashes import sentence_hash
+from idiomine.text.spans import overlap
 
 HERE = Path(__file__).parent
 MEASURES = ("sequence_accuracy", "f1")
@@ -76,7 +77,7 @@ def labels(result):
         for example, prediction in zip(result.examples, result.predictions, strict=True)
         for gold in example.spans
         for span in prediction.spans
-        if span.start < gold.end and gold.start < span.end
+        if overlap(span, gold)
     ]
     if not pairs:
         return "no predicted span touches a marked idiom"
@@ -88,9 +89,8 @@ def labels(result):
     )
 
 
-def row_groups(examples):
+def row_groups(train, examples):
     """Masks of the rows by what training saw of them. MAGPIE marks one idiom in each row."""
-    train = idiomine.load("magpie-random").split("train")
     sentences = {sentence_hash(row.text) for row in train}
     uses = Counter(row.spans[0].idiom for row in train)
     is_new = np.array([sentence_hash(row.text) not in sentences for row in examples])
@@ -103,10 +103,10 @@ def row_groups(examples):
     }
 
 
-def show_leads_by_group(hybrids, bert):
+def show_leads_by_group(groups, hybrids, bert):
     theirs, *ours = (tally(each.examples, each.predictions, each.score.task) for each in (bert, *hybrids))
     print("  sequence accuracy by group of rows")
-    for name, chosen in row_groups(bert.examples).items():
+    for name, chosen in groups.items():
         if not chosen.any():
             continue
         baseline, parts = theirs.where(chosen), [each.where(chosen) for each in ours]
@@ -180,7 +180,9 @@ def report(folder: Path, /, *, split: Split = "test", max_rows: int | None = Non
         raise SystemExit(f"{folder} holds no {split} predictions. Run `seeds` first.")
     bert = list((HERE / "predictions").glob(f"bert.magpie-random.{split}.jsonl"))
     options = {"task": "both", "split": split, "max_rows": max_rows}
-    runs = [idiomine.evaluate([path, *bert], "magpie-random", **options) for path in saved]
+    magpie = idiomine.load("magpie-random")
+    runs = [idiomine.evaluate([path, *bert], magpie, **options) for path in saved]
+    groups = row_groups(magpie.split("train"), runs[0].results[0].examples)
     for task in "candidate", "figurative":
         print(f"\n{task}")
         results = [[result for result in scores.results if result.score.task == task] for scores in runs]
@@ -198,7 +200,7 @@ def report(folder: Path, /, *, split: Split = "test", max_rows: int | None = Non
             spread = percent(fmean(values), (min(values), max(values)))
             print(f"  {name}, mean and range of {len(values)}: {spread}")
         for baseline in results[0][1:]:
-            show_leads_by_group([ours for ours, *_ in results], baseline)
+            show_leads_by_group(groups, [ours for ours, *_ in results], baseline)
 
 
 @app.command
